@@ -40,6 +40,25 @@ func TestFoldersAndEmptyAssetsCountAgainstTheQuota(t *testing.T) {
 	})
 }
 
+// A path's names are looked up 32 at a time.
+func TestEveryFolderOfADeepPathIsChecked(t *testing.T) {
+	t.Parallel()
+	harness.EachDatabase(t, func(t *testing.T, db harness.Database) {
+		token := db.Workspace(t, workspace)
+		db.Admin(t, "quota", "set", "--workspace", workspace, "--bytes", "204800") // 100 names
+		client := connect(t, db.Serve(t).URL, token)
+		empty := filepath.Join(t.TempDir(), "empty")
+		check(t, os.WriteFile(empty, nil, 0o600))
+		const upload = `{"sourcePath":%q,"path":%[2]q,"idempotencyKey":%[2]q}`
+
+		deep := strings.Repeat("a/", 65)
+		client.must("upload_asset", upload, empty, deep+"b")
+		client.fails("ALREADY_EXISTS", "already an asset", "upload_asset", upload, empty, deep+"b/c")
+		client.fails("QUOTA_EXCEEDED", "would add 35 to 66", "upload_asset", upload, empty, deep+strings.Repeat("c/", 34)+"d")
+		client.must("upload_asset", upload, empty, deep+"c/d")
+	})
+}
+
 func compactAll(t *testing.T, settings []string) {
 	t.Helper()
 	mustRun(t, "zudotext-mcp", settings, "compact", "--yes", "--before", harness.AfterAllChanges())

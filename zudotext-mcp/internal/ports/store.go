@@ -42,6 +42,8 @@ type StoreReader interface {
 	AssetUsage(context.Context) (api.AssetUsage, error)
 	Assets(ctx context.Context, afterToken []byte, limit int) ([]api.SealedAsset, error)
 	Asset(ctx context.Context, token []byte) (asset api.SealedAsset, found bool, err error)
+	// AssetKinds has a key for each of tokens that is in use, and says whether it is a folder's.
+	AssetKinds(ctx context.Context, tokens [][]byte) (isFolder map[string]bool, err error)
 	// AssetBlob reads a header and its content from one snapshot.
 	AssetBlob(ctx context.Context, token []byte) (asset api.AssetBlob, found bool, err error)
 	// AssetSize returns what an asset counts against the quota.

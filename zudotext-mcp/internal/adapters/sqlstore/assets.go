@@ -42,6 +42,19 @@ func (r reader) Asset(ctx context.Context, token []byte) (api.SealedAsset, bool,
 	return found[0], true, nil
 }
 
+func (r reader) AssetKinds(ctx context.Context, tokens [][]byte) (map[string]bool, error) {
+	isFolder := map[string]bool{}
+	return isFolder, inBatches(r.workspace, tokens, func(list string, values args) error {
+		return r.queryRows(ctx, `SELECT token, is_folder FROM assets WHERE workspace = $1 AND token IN `+list, values, func(row *sql.Rows) error {
+			var token owned
+			var folder bool
+			err := row.Scan(&token, &folder)
+			isFolder[string(token)] = folder
+			return err
+		})
+	})
+}
+
 const fromAssetWithBlob = ` FROM assets a LEFT JOIN asset_blobs b ON b.workspace = a.workspace AND b.token = a.token
 	WHERE a.workspace = $1 AND a.token = $2`
 

@@ -99,14 +99,14 @@ func (r rows) queryIn(ctx context.Context, query string, workspace int64, positi
 	})
 }
 
-// inBatches calls run with a list of placeholders from $2, and the workspace and some positions to fill them.
-func inBatches(workspace int64, positions []int64, run func(list string, values args) error) error {
+// inBatches calls run with a list of placeholders from $2, and the workspace and some keys to fill them.
+func inBatches[Key int64 | []byte](workspace int64, keys []Key, run func(list string, values args) error) error {
 	width := batchSize
-	if len(positions) == 1 {
+	if len(keys) == 1 {
 		width = 1
 	}
 	list := placeholders(2, width)
-	for batch := range slices.Chunk(positions, width) {
+	for batch := range slices.Chunk(keys, width) {
 		values := append(make(args, 0, 1+width), workspace)
 		for i := range width {
 			values = append(values, batch[min(i, len(batch)-1)])

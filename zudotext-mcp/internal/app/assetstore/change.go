@@ -79,30 +79,30 @@ func (c *Change) planRemoval(ctx context.Context, store ports.StoreReader) error
 	return err
 }
 
-// holder returns the asset that will have token once the removal is done.
-func (c *Change) holder(ctx context.Context, store ports.StoreReader, token []byte) (api.SealedAsset, bool, error) {
-	if c.remove != nil && string(c.remove.Token) == string(token) {
-		return api.SealedAsset{}, false, nil
-	}
-	return store.Asset(ctx, token)
-}
-
 func (c *Change) planPath(ctx context.Context, store ports.StoreReader) error {
+	tokens := [][]byte{c.add.Token}
 	for _, folder := range c.add.Folders {
-		switch existing, found, err := c.holder(ctx, store, folder.Token); {
-		case err != nil:
-			return err
+		tokens = append(tokens, folder.Token)
+	}
+	kinds, err := store.AssetKinds(ctx, tokens)
+	if err != nil {
+		return err
+	}
+	if c.remove != nil {
+		delete(kinds, string(c.remove.Token))
+	}
+	for _, folder := range c.add.Folders {
+		switch isFolder, found := kinds[string(folder.Token)]; {
 		case !found:
 			c.newFolders = append(c.newFolders, folder)
-		case !existing.IsFolder:
+		case !isFolder:
 			return fault.New(code.AlreadyExists, "a folder in the path is already an asset; choose another path")
 		}
 	}
-	_, taken, err := c.holder(ctx, store, c.add.Token)
-	if taken {
+	if _, taken := kinds[string(c.add.Token)]; taken {
 		return fault.New(code.AlreadyExists, "the path is taken, and only the owner can replace an asset; choose another path")
 	}
-	return err
+	return nil
 }
 
 func (c *Change) checkRetired(ctx context.Context, store ports.StoreReader) error {
