@@ -4,6 +4,7 @@ package replace
 import (
 	"bytes"
 	"context"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
@@ -33,6 +34,11 @@ type Edit struct {
 // Apply returns the edited text and the number of replacements. It does not change content.
 // It fails with a *NotFoundError, an *AmbiguousError, ErrTooLarge or the context's error.
 func (e Edit) Apply(ctx context.Context, content []byte, maxBytes int) (edited []byte, replaced int, err error) {
+	return e.ApplyInto(ctx, nil, content, maxBytes)
+}
+
+// ApplyInto is Apply, but overwrites buffer with the edited text if it has room. It must not overlap content.
+func (e Edit) ApplyInto(ctx context.Context, buffer, content []byte, maxBytes int) (edited []byte, replaced int, err error) {
 	withLFs, verbatim := lines.LoneCRsAsLFs(content), strings.Contains(e.OldText, cr)
 	// The view is what OldText is looked for in.
 	view := content
@@ -50,7 +56,7 @@ func (e Edit) Apply(ctx context.Context, content []byte, maxBytes int) (edited [
 	if !verbatim {
 		forCRLF, forCR = WithLineEnd(e.NewText, crlf), WithLineEnd(e.NewText, cr)
 	}
-	edited = make([]byte, 0, len(content)+len(forCRLF))
+	edited = slices.Grow(buffer[:0], len(content)+len(forCRLF))
 	offsets := viewOffsets{content: content, same: len(view) == len(content)}
 	// A last line without a line end follows the one before it.
 	copied, lineEnd, lastLineEnd := 0, -1, bytes.LastIndexByte(withLFs, '\n')

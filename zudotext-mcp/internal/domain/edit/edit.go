@@ -40,11 +40,14 @@ func Apply(ctx context.Context, content []byte, edits []Edit, appendText string,
 	case len(edits) > MaxEdits:
 		return nil, fault.New(code.Validation, "edits has %d items, and the limit is %d; send them in several calls", len(edits), MaxEdits)
 	}
+	// Each edit reads one of these and writes the other.
+	var buffers [2][]byte
 	for i, e := range edits {
-		var err error
-		if content, err = e.apply(ctx, content, i, maxBytes); err != nil {
+		edited, err := e.apply(ctx, buffers[i%2], content, i, maxBytes)
+		if err != nil {
 			return nil, err
 		}
+		content, buffers[i%2] = edited, edited
 	}
 	if appendText != "" {
 		content = appended(content, appendText)
@@ -69,11 +72,11 @@ func appended(content []byte, text string) []byte {
 	return slices.Concat(content, []byte(replace.WithLineEnd(text, replace.LineEndAt(content, last))))
 }
 
-func (e Edit) apply(ctx context.Context, content []byte, index, maxBytes int) ([]byte, error) {
+func (e Edit) apply(ctx context.Context, buffer, content []byte, index, maxBytes int) ([]byte, error) {
 	if e.OldText == "" {
 		return nil, fault.New(code.Validation, "edits[%d].oldText is empty; to add text at the end, use append", index)
 	}
-	edited, _, err := replace.Edit(e).Apply(ctx, content, maxBytes)
+	edited, _, err := replace.Edit(e).ApplyInto(ctx, buffer, content, maxBytes)
 	if missing, ok := errors.AsType[*replace.NotFoundError](err); ok {
 		return nil, notFound(missing, index)
 	}

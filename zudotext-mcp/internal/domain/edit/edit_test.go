@@ -24,6 +24,9 @@ func TestApply(t *testing.T) {
 		wantCode      fault.Code
 	}{
 		{name: "in order", content: "a b", edits: []Edit{{"a", "c", false}, {"c b", "d", false}}, want: "d"},
+		{name: "growing and shrinking", content: "a-b-c", want: "<1234>-b", edits: []Edit{
+			{"a", "123456789", false}, {"56789", "", false}, {"-c", "", false}, {"1234", "<1234>", false},
+		}},
 		{name: "all", content: "a a", edits: []Edit{{"a", "aa", true}}, want: "aa aa"},
 		{name: "LF matches CRLF", content: "a\r\nb\r\nc", edits: []Edit{{"a\nb\n", "x\ny\nz\n", false}}, want: "x\r\ny\r\nz\r\nc"},
 		{name: "new line in the last line", content: "a\r\nb", edits: []Edit{{"b", "b\nc", false}}, want: "a\r\nb\r\nc"},
