@@ -3,9 +3,7 @@ package sqlstore
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"path/filepath"
-	"time"
 
 	"github.com/dustin/go-humanize"
 
@@ -98,38 +96,6 @@ func (db *DB) EraseOldKey(ctx context.Context) error {
 			"run passwd again, with the new password, to end that", cmp.Or(fault.RootCause(err), err))
 	}
 	return nil
-}
-
-// checkpointWait is how long EmptyJournal waits for other programs' reads to end.
-const checkpointWait = 10 * time.Second
-
-// EmptyJournal removes the earlier states of rows from the database and its write-ahead log.
-func (db *DB) EmptyJournal(ctx context.Context) error {
-	conn, err := db.pool().Conn(ctx)
-	if err != nil {
-		return explainSQLite(err)
-	}
-	defer conn.Close()
-	own, uncancelled := rows{querier: conn, dialect: db.dialect}, context.WithoutCancel(ctx)
-	// A checkpoint holds the write lock while it waits, so each try is short.
-	if _, err := own.exec(uncancelled, "PRAGMA busy_timeout = 50"); err != nil {
-		return err
-	}
-	defer func() {
-		_, _ = own.exec(uncancelled, fmt.Sprintf("PRAGMA busy_timeout = %d", busyTimeout.Milliseconds()))
-	}()
-	for deadline := time.Now().Add(checkpointWait); ctx.Err() == nil; time.Sleep(200 * time.Millisecond) {
-		var blocked bool
-		var frames, copied int64
-		_, err := own.queryRow(uncancelled, "PRAGMA wal_checkpoint(TRUNCATE)", nil, &blocked, &frames, &copied)
-		if err != nil || !blocked {
-			return err
-		}
-		if time.Now().After(deadline) {
-			return fmt.Errorf("another program has kept a read or write open for %s", checkpointWait)
-		}
-	}
-	return ctx.Err()
 }
 
 // file is the path of a SQLite database on disk, or empty.

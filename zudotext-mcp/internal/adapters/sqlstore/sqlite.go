@@ -32,6 +32,10 @@ type sqliteEngine struct {
 	dialect *dialect
 	path    string // empty if the database is in memory
 	watch   *watch
+	logged  bool // it is open, and has a write-ahead log
+
+	// checkpointing is held while the log is copied. Whoever waits for both takes it before writing.
+	checkpointing sync.Mutex
 
 	writing sync.Mutex
 	conn    *sql.Conn
@@ -69,7 +73,7 @@ func openSQLite(ctx context.Context, path, name string, parameters url.Values, o
 	parameters["_pragma"] = []string{
 		fmt.Sprintf("busy_timeout(%d)", busyTimeout.Milliseconds()),
 		"synchronous(FULL)", "fullfsync(ON)", "secure_delete(FAST)", "cell_size_check(ON)", "trusted_schema(OFF)",
-		"journal_size_limit(8388608)",
+		"journal_size_limit(8388608)", fmt.Sprintf("wal_autocheckpoint(%d)", overduePages),
 	}
 	pool, err := sql.Open("sqlite", sqliteURL(name, parameters))
 	if err != nil {
@@ -92,7 +96,7 @@ func openSQLite(ctx context.Context, path, name string, parameters url.Values, o
 	}
 	if err == nil && path != "" {
 		engine.watch, err = startWatch(path)
-		reads.watch = engine.watch
+		reads.watch, engine.logged = engine.watch, true
 	}
 	if err != nil {
 		return nil, errors.Join(explainSQLite(err), db.Close())
@@ -150,10 +154,13 @@ func (e *sqliteEngine) transact(ctx context.Context, work func(rows) error) erro
 		return err
 	}
 	committed = true
+	e.checkpointIfDue(tx)
 	return e.watch.checkWrite()
 }
 
 func (e *sqliteEngine) close() error {
+	e.checkpointing.Lock()
+	defer e.checkpointing.Unlock()
 	e.writing.Lock()
 	defer e.writing.Unlock()
 	if err := e.watch.checkWrite(); err != nil && !e.watch.onlyLostLog() {
