@@ -12,7 +12,7 @@ import (
 const version = "0.2.0"
 
 func main() {
-	heap.Pace()
+	heap.Pace(16 << 20)
 	mcpkit.Main(mcpkit.Program{
 		Name:             "zudotext-mcp",
 		Version:          version,

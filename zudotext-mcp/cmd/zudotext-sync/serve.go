@@ -60,9 +60,13 @@ func (c *serveCommand) Validate() error {
 // other requests wait up to 10 ms for one. With more, the kernel shares the cores, and it favours short work.
 const minProcessors = 4
 
+// minHeadroom is generous, because a collection that one workspace causes slows them all.
+const minHeadroom = 64 << 20
+
 func (c *serveCommand) Run(ctx context.Context, log *logging.Logger) error {
-	heap.Pace()
-	if runtime.GOMAXPROCS(0) < minProcessors && os.Getenv("GOMAXPROCS") == "" {
+	heap.Pace(minHeadroom)
+	cores := runtime.GOMAXPROCS(0)
+	if cores < minProcessors && os.Getenv("GOMAXPROCS") == "" {
 		runtime.GOMAXPROCS(minProcessors)
 	}
 	log.Secret(strings.TrimSpace(os.Getenv("ZUDOTEXT_MODEL_KEY")))
@@ -94,7 +98,7 @@ func (c *serveCommand) Run(ctx context.Context, log *logging.Logger) error {
 		})
 		server := syncserver.New(syncserver.Config{
 			Gate: c.gate(db), Agent: agents(db, agent.Agent{Model: model, Limits: limits}), HasModel: model != nil, Ping: db.Ping,
-			EraseOldKey: db.EraseOldKey, Reclaim: db.Reclaim, Rate: c.RateLimit, Version: version, Log: log.Logger,
+			EraseOldKey: db.EraseOldKey, Reclaim: db.Reclaim, Rate: c.RateLimit, Cores: cores, Version: version, Log: log.Logger,
 		})
 		ids, err := db.WorkspaceIDs(ctx)
 		if err != nil {

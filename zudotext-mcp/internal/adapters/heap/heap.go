@@ -8,30 +8,27 @@ import (
 	"runtime/metrics"
 )
 
-const (
-	minHeadroom = 16 << 20
-	// maxPercent also scales the runtime's smallest heap, 4 MiB, up to minHeadroom.
-	maxPercent = 400
-)
+// smallestHeap is the runtime's own, which GOGC scales too.
+const smallestHeap = 4 << 20
 
 // Pace keeps garbage to a small part of a large heap, unless the user has set GOGC. By default it grows
 // to the size of the live heap, which would double the cost of the search index's text although the
-// collector never has to read that. A small heap gets more room than by default, so that few short calls
+// collector never has to read that. A small heap gets minHeadroom bytes, so that few short calls
 // run beside a collection.
-func Pace() {
+func Pace(minHeadroom uint64) {
 	if os.Getenv("GOGC") == "" {
-		afterNextCollection()
+		afterNextCollection(minHeadroom)
 	}
 }
 
-func afterNextCollection() {
+func afterNextCollection(minHeadroom uint64) {
 	// An object with a pointer is never batched with others, so it dies in the next cycle.
 	runtime.AddCleanup(new(*byte), func(struct{}) {
 		samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/heap:bytes"}}
 		metrics.Read(samples)
 		live, scanned := samples[0].Value.Uint64(), samples[1].Value.Uint64()
 		headroom := max(minHeadroom, scanned/3, live/24)
-		debug.SetGCPercent(int(min(100*headroom/max(live, 1)+1, maxPercent)))
-		afterNextCollection()
+		debug.SetGCPercent(int(min(100*headroom/max(live, 1)+1, 100*minHeadroom/smallestHeap)))
+		afterNextCollection(minHeadroom)
 	}, struct{}{})
 }

@@ -22,9 +22,10 @@ func awaitPercent(t *testing.T, least, most uint64) {
 
 func TestHeadroomShrinksWhileTextIsHeld(t *testing.T) {
 	t.Setenv("GOGC", "")
-	Pace()
+	const minHeadroom = 16 << 20
+	Pace(minHeadroom)
 	text := make([]byte, 10*minHeadroom)
 	awaitPercent(t, 9, 11)
 	runtime.KeepAlive(text)
-	awaitPercent(t, maxPercent, maxPercent)
+	awaitPercent(t, 400, 400)
 }

@@ -8,7 +8,6 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"runtime"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -193,7 +192,7 @@ func TestADownloadThatIsNotReadIsClosed(t *testing.T) {
 
 func TestHeavyOperationsTakeTurnsWithinTheirWorkspace(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		l := newLimits(0)
+		l := newLimits(0, 8)
 		claim := func(workspace string, spec *api.Spec, bytes int64) (*ticket, fault.Code) {
 			held := &ticket{spec: spec, allowance: l.of(ports.Token{ID: workspace, Workspace: workspace})}
 			return held, fault.CodeOf(held.claim(t.Context(), bytes))
@@ -206,7 +205,7 @@ func TestHeavyOperationsTakeTurnsWithinTheirWorkspace(t *testing.T) {
 		}
 		const heavy = api.LightBytes + 1
 		var running []*ticket
-		for range min(max((runtime.GOMAXPROCS(0)-1)/2, 1), workspaceWorkBytes/heavy-1) {
+		for range 3 {
 			held, _ := claim("noisy", api.ReadNote.Spec, heavy)
 			running = append(running, held)
 		}
@@ -228,4 +227,44 @@ func TestHeavyOperationsTakeTurnsWithinTheirWorkspace(t *testing.T) {
 			t.Error("memory was not given back")
 		}
 	})
+}
+
+func TestOnFewCoresATurnRestsWhileAnotherWorkspaceIsActive(t *testing.T) {
+	const ms = time.Millisecond
+	for name, test := range map[string]struct {
+		cores          int
+		other          string
+		took, ago, gap time.Duration
+	}{
+		"beside another workspace": {cores: 2, other: "quiet", took: 300 * ms, gap: 300 * ms},
+		"after a long operation":   {cores: 1, other: "quiet", took: time.Minute, gap: longestRest},
+		"beside its own tokens":    {cores: 2, other: "noisy", took: 300 * ms},
+		"once the other is idle":   {cores: 2, other: "quiet", took: 3000 * ms, ago: 2000 * ms},
+		"with cores to spare":      {cores: 3, other: "quiet", took: 300 * ms},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			l := newLimits(0, test.cores)
+			begin := func(bytes int64) *ticket {
+				held := &ticket{spec: api.ReadNote.Spec, allowance: l.of(ports.Token{ID: "first", Workspace: "noisy"})}
+				if err := held.claim(t.Context(), bytes); err != nil {
+					t.Fatalf("%s: %v", name, err)
+				}
+				return held
+			}
+			first := begin(api.LightBytes + 1)
+			time.Sleep(test.took - test.ago)
+			l.of(ports.Token{ID: "second", Workspace: test.other})
+			time.Sleep(test.ago)
+
+			ended := time.Now()
+			first.finish()
+			first.leave()
+			if begin(api.LightBytes).leave(); time.Since(ended) != 0 {
+				t.Errorf("%s: the reply and a light request waited %s", name, time.Since(ended))
+			}
+			if begin(api.LightBytes + 1).leave(); time.Since(ended) != test.gap {
+				t.Errorf("%s: the next heavy one waited %s, want %s", name, time.Since(ended), test.gap)
+			}
+		})
+	}
 }

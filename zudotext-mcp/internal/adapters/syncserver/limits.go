@@ -1,7 +1,6 @@
 package syncserver
 
 import (
-	"runtime"
 	"sync"
 	"time"
 
@@ -29,9 +28,17 @@ const (
 	workspaceQuestions = 8
 )
 
+// On up to fewCores, one turn is half of the machine or more, and light requests often queue for a core behind it.
+// So while other workspaces are active, a turn rests after each operation for as long as that took.
+const (
+	fewCores    = 2
+	activeFor   = time.Second
+	longestRest = time.Second
+)
+
 // limits holds every share of one replica.
 type limits struct {
-	rate                   int
+	rate, cores            int
 	requests, bodies, work *pool
 
 	mu          sync.Mutex
@@ -41,6 +48,9 @@ type limits struct {
 
 // share is one workspace's part of the replica.
 type share struct {
+	replica  *limits
+	lastUsed time.Time
+
 	requests, bodies, work *pool
 	// Heavy operations take turns on under half of the processors, which leaves the rest to other workspaces.
 	// Those that may last minutes have turns of their own, so as not to hold up a search.
@@ -56,9 +66,10 @@ type allowance struct {
 	lastUsed        time.Time
 }
 
-func newLimits(perSecond int) *limits {
+func newLimits(perSecond, cores int) *limits {
 	return &limits{
 		rate:     perSecond,
+		cores:    cores,
 		requests: newPool(replicaRequests, nil),
 		bodies:   newPool(replicaBodyBytes, nil),
 		work:     newPool(replicaWorkBytes, nil),
@@ -88,21 +99,39 @@ func (l *limits) of(token ports.Token) *allowance {
 		l.byToken[token.ID] = a
 	}
 	a.lastUsed = time.Now()
+	a.workspace.lastUsed = a.lastUsed
 	return a
 }
 
 func (l *limits) shareOf(workspace string) *share {
 	if l.byWorkspace[workspace] == nil {
 		l.byWorkspace[workspace] = &share{
+			replica:   l,
 			requests:  newPool(workspaceRequests, l.requests),
 			bodies:    newPool(workspaceBodyBytes, l.bodies),
 			work:      newPool(workspaceWorkBytes, l.work),
-			turns:     newPool(int64(max((runtime.GOMAXPROCS(0)-1)/2, 1)), nil),
+			turns:     newPool(int64(max((l.cores-1)/2, 1)), nil),
 			longTurns: newPool(1, nil),
 			questions: newPool(workspaceQuestions, nil),
 		}
 	}
 	return l.byWorkspace[workspace]
+}
+
+func (s *share) mustRest() bool {
+	l := s.replica
+	if l.cores > fewCores {
+		return false
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	activeSince := time.Now().Add(-activeFor)
+	for _, other := range l.byWorkspace {
+		if other != s && other.lastUsed.After(activeSince) {
+			return true
+		}
+	}
+	return false
 }
 
 func (a *allowance) permits(spec *api.Spec) bool {

@@ -43,7 +43,9 @@ type Config struct {
 	// EraseOldKey is called after a change of password, and Reclaim after a compaction.
 	EraseOldKey, Reclaim func(context.Context) error
 	// Rate is the requests a second that one token may make of this replica. Zero is no limit.
-	Rate    int
+	Rate int
+	// Cores is how many processors the replica has.
+	Cores   int
 	Version string
 	Log     *zap.Logger
 }
@@ -59,7 +61,7 @@ type Server struct {
 
 // New returns a server with every route in place.
 func New(config Config) *Server {
-	s := &Server{config: config, mux: http.NewServeMux(), limits: newLimits(config.Rate), metrics: metrics.NewSet()}
+	s := &Server{config: config, mux: http.NewServeMux(), limits: newLimits(config.Rate, config.Cores), metrics: metrics.NewSet()}
 	s.description = newDescription(config.Version)
 	for _, spec := range api.Operations() {
 		s.addRoute(spec)

@@ -23,6 +23,7 @@ type ticket struct {
 	allowance *allowance
 
 	question, place, body, turn, work holding
+	turnStarted                       time.Time
 }
 
 // enter waits for room for the request, and for a body of this size.
@@ -59,7 +60,7 @@ func (t *ticket) claim(ctx context.Context, bytes int64) (err error) {
 	}
 	t.work.release()
 	if bytes <= api.LightBytes {
-		t.turn.release()
+		t.endTurn()
 		return nil
 	}
 	// A refusal promises that nothing was done, which is no longer so once the model has been asked.
@@ -70,6 +71,7 @@ func (t *ticket) claim(ctx context.Context, bytes int64) (err error) {
 	}
 	if t.turn.from == nil {
 		t.turn, err = t.turns().take(ctx, 1)
+		t.turnStarted = time.Now()
 	}
 	if err == nil {
 		t.work, err = t.allowance.workspace.work.take(ctx, bytes)
@@ -87,9 +89,20 @@ func (t *ticket) turns() *pool {
 	return t.allowance.workspace.turns
 }
 
+// endTurn passes the turn to the workspace's next heavy operation, after any rest that is due. This request does not wait.
+func (t *ticket) endTurn() {
+	turn := t.turn
+	t.turn = holding{}
+	if turn.from != nil && t.allowance.workspace.mustRest() {
+		time.AfterFunc(min(time.Since(t.turnStarted), longestRest), turn.release)
+		return
+	}
+	turn.release()
+}
+
 // finish ends the operation. What stays held is the memory of a reply that only a claim foresaw.
 func (t *ticket) finish() {
-	t.turn.release()
+	t.endTurn()
 	if t.spec.ReplyBytes > 0 {
 		t.work.release()
 	}
