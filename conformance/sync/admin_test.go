@@ -136,6 +136,27 @@ func TestAnEmbeddedFileIsServedAsItIs(t *testing.T) {
 	sameWorkspace(t, owner, remote)
 }
 
+func TestARefusedCopyLeavesNoFile(t *testing.T) {
+	t.Parallel()
+	db := harness.SQLite(t)
+	db.Workspace(t, "one")
+	db.Workspace(t, "two")
+	for reason, flags := range map[string][]string{
+		"no workspace":     {"--workspace", "three"},
+		"choose one":       {"--as", "three"},
+		"must be 1 to 100": {"--workspace", "one", "--as", "a/b"},
+	} {
+		folder := t.TempDir()
+		command := append([]string{"copy", "--from", string(db), "--to", filepath.Join(folder, "backup.db")}, flags...)
+		status, output := run(t, "zudotext-sync", nil, command...)
+		left, err := os.ReadDir(folder)
+		check(t, err)
+		if status != 1 || !strings.Contains(output, reason) || len(left) > 0 {
+			t.Errorf("%s: %d %s, and left %v", flags, status, output, left)
+		}
+	}
+}
+
 func TestCopyMovesAWorkspaceThereAndBack(t *testing.T) {
 	t.Parallel()
 	harness.EachDatabase(t, func(t *testing.T, db harness.Database) {

@@ -109,9 +109,16 @@ type copyCommand struct {
 
 func (c *copyCommand) Run(ctx context.Context) error {
 	return c.From.with(ctx, onlyToRead(), func(from *sqlstore.DB) error {
+		// Opening the target creates it, so whatever can be refused without it comes first.
+		plan, err := admin.PlanCopy(ctx, from, c.Workspace, c.As)
+		if err == nil && c.As != "" {
+			err = sqlstore.CheckWorkspaceID(c.As)
+		}
+		if err != nil {
+			return err
+		}
 		return c.To.with(ctx, opening{create: true}, func(to *sqlstore.DB) error {
-			plan, err := admin.PlanCopy(ctx, from, to, c.Workspace, c.As)
-			if err != nil {
+			if err := admin.CheckTarget(ctx, to, plan); err != nil {
 				return err
 			}
 			for _, step := range plan {

@@ -50,11 +50,13 @@ func SetQuota(ctx context.Context, registry ports.Registry, workspace string, ch
 }
 
 // Copy is one workspace to be copied, and the id that it will have.
-type Copy struct{ ID, NewID string }
+type Copy struct {
+	ID, NewID string
+	uid       []byte
+}
 
-// PlanCopy lists the copies that take one workspace or, if only is empty, all of them from one database to another.
-// It refuses the whole plan if any of them would meet a workspace that is already there.
-func PlanCopy(ctx context.Context, from, to ports.Registry, only, newID string) ([]Copy, error) {
+// PlanCopy lists the copies that take one workspace or, if only is empty, all of them out of a database.
+func PlanCopy(ctx context.Context, from ports.Registry, only, newID string) ([]Copy, error) {
 	sources, err := from.Workspaces(ctx)
 	if err == nil && only != "" {
 		sources = make([]ports.WorkspaceInfo, 1)
@@ -68,22 +70,29 @@ func PlanCopy(ctx context.Context, from, to ports.Registry, only, newID string) 
 	case len(sources) > 1 && newID != "":
 		return nil, fault.New(code.Validation, "--as renames one workspace, and the source holds %d; choose one with --workspace", len(sources))
 	}
-	present, err := to.Workspaces(ctx)
-	if err != nil {
-		return nil, err
-	}
 	plan := make([]Copy, len(sources))
 	for i, source := range sources {
-		plan[i] = Copy{ID: source.ID, NewID: cmp.Or(newID, only, source.ID)}
+		plan[i] = Copy{ID: source.ID, NewID: cmp.Or(newID, only, source.ID), uid: source.UID}
+	}
+	return plan, nil
+}
+
+// CheckTarget refuses the whole plan if any copy would meet a workspace that is already there.
+func CheckTarget(ctx context.Context, to ports.Registry, plan []Copy) error {
+	present, err := to.Workspaces(ctx)
+	if err != nil {
+		return err
+	}
+	for _, step := range plan {
 		for _, other := range present {
-			if bytes.Equal(other.UID, source.UID) {
-				return nil, fault.New(code.AlreadyExists, "the target already holds workspace %q, as %q, and a copy never merges or replaces; "+
-					"choose other workspaces with --workspace, or another target", source.ID, other.ID)
+			if bytes.Equal(other.UID, step.uid) {
+				return fault.New(code.AlreadyExists, "the target already holds workspace %q, as %q, and a copy never merges or replaces; "+
+					"choose other workspaces with --workspace, or another target", step.ID, other.ID)
 			}
-			if other.ID == plan[i].NewID {
-				return nil, fault.New(code.AlreadyExists, "the target has another workspace called %q; give the copy a free id with --as", other.ID)
+			if other.ID == step.NewID {
+				return fault.New(code.AlreadyExists, "the target has another workspace called %q; give the copy a free id with --as", other.ID)
 			}
 		}
 	}
-	return plan, nil
+	return nil
 }
