@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"reflect"
 	"slices"
@@ -20,21 +21,34 @@ import (
 
 // receive reads the request's body.
 func (r route) receive(w http.ResponseWriter, request *http.Request) ([]byte, error) {
-	body := bytes.NewBuffer(make([]byte, 0, max(request.ContentLength, 0)+bytes.MinRead))
 	pace := startPace(http.NewResponseController(w).SetReadDeadline)
-	_, err := body.ReadFrom(pacedReader{http.MaxBytesReader(w, request.Body, r.spec.MaxBody()), pace})
+	body, err := readDeclared(pacedReader{http.MaxBytesReader(w, request.Body, r.spec.MaxBody()), pace}, request.ContentLength)
 	_, tooLarge := errors.AsType[*http.MaxBytesError](err)
 	switch kind := request.Header.Get("Content-Type"); {
 	case tooLarge:
 		return nil, syncapi.TooLarge(r.spec.MaxBody())
 	case err != nil:
 		return nil, errBodyLost
-	case body.Len() == 0:
+	case len(body) == 0:
 		return nil, fault.New(code.Validation, "request body is required")
 	case kind != "" && kind != syncapi.Attached && !strings.Contains(kind, "json"):
 		return nil, fault.New(code.Validation, "body: the content type must be %s", syncapi.JSON)
 	}
-	return body.Bytes(), nil
+	return body, nil
+}
+
+// firstBytes is how much of a body must arrive before memory is set aside for the rest.
+const firstBytes = 256 << 10
+
+// readDeclared reads all of a body that claims this size, or -1 if it names none.
+func readDeclared(from io.Reader, size int64) ([]byte, error) {
+	body := bytes.NewBuffer(make([]byte, 0, min(size, firstBytes)+bytes.MinRead))
+	if got, err := body.ReadFrom(io.LimitReader(from, firstBytes)); err != nil || got < firstBytes {
+		return body.Bytes(), err
+	}
+	body = bytes.NewBuffer(append(make([]byte, 0, size+bytes.MinRead), body.Bytes()...))
+	_, err := body.ReadFrom(from)
+	return body.Bytes(), err
 }
 
 // decode checks a body against the schema and fills into. No error repeats the body.
