@@ -156,6 +156,24 @@ func TestAQuestionIsNeverCut(t *testing.T) {
 	}
 }
 
+// costlyModel counts far more tokens than the text suggests, as one with a long chat template does.
+type costlyModel struct{}
+
+func (costlyModel) ContextTokens() int { return 4096 }
+
+func (costlyModel) Complete(context.Context, ports.Prompt) (ports.Message, error) {
+	reply, err := call("read_note", `{"path":"long.md"}`)()
+	reply.PromptTokens = 2900
+	return reply, err
+}
+
+func TestAShortQuestionIsNotBlamedForTheEndpointsCount(t *testing.T) {
+	_, err := gardenDesk(t).askOf(costlyModel{}, question)
+	if fault.CodeOf(err) != code.AgentUnavailable || !strings.Contains(err.Error(), "counted 2900 tokens") {
+		t.Error(err)
+	}
+}
+
 func TestANoteThatHasLeftTheContextCannotBeRewritten(t *testing.T) {
 	d := gardenDesk(t)
 	d.write("short.md", strings.Repeat("keep this\n", 50), 0)

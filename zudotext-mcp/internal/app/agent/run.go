@@ -42,6 +42,9 @@ func (r *run) fitPast() error {
 	case r.window.wasCut:
 		return fault.New(code.AgentUnavailable, "the model endpoint cut the conversation to about %d tokens, "+
 			"which is too few for this question; %s", r.window.largest, contextAdvice)
+	case r.window.scale > 1:
+		return fault.New(code.AgentUnavailable, "the model endpoint counted %d tokens for a request, more than expected, "+
+			"which leaves no room for notes in a context of %d; %s", r.window.largest, r.window.tokens, contextAdvice)
 	}
 	return fault.New(code.TooLarge, "the message takes up to %d tokens, which leaves no room for notes in a context of %d; "+
 		"shorten it, or %s", mostTokens(r.question), r.window.tokens, contextAdvice)
