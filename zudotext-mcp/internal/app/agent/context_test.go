@@ -135,6 +135,36 @@ func TestAReplyToAPromptThatWasCutIsThrownAway(t *testing.T) {
 	}
 }
 
+func TestEveryCutToADefaultContextIsNoticed(t *testing.T) {
+	d, random, cuts := gardenDesk(t), rand.New(rand.NewPCG(3, 4)), 0
+	for round := range 90 {
+		model := &cuttingModel{told: 8000 + random.IntN(8000), real: usualCut}
+		reads := 1 + random.IntN(3)
+		if round%10 == 0 {
+			model.told, model.real, reads = 128_000, largerCut, 10
+		}
+		model.reply = func(read ports.Prompt, earlier int) ports.Message {
+			switch {
+			case earlier >= reads || read.Tools == nil:
+				return must(say(strings.Repeat("In May. ", 1+random.IntN(200)))())
+			case earlier < reads-1 && model.real == usualCut:
+				return must(call("search_notes", `{"query":"beans","limit":3}`)())
+			}
+			return must(call("read_note", `{"path":"long.md"}`)())
+		}
+		d.Model = model
+		asked := question + strings.Repeat(" Say why.", random.IntN(200))
+		answer, err := d.Ask(t.Context(), api.AskRequest{Message: asked, ConversationID: fmt.Sprint("c", round/3)})
+		if noticed := strings.Contains(answer.Answer, "cut a request"); err != nil || noticed != (model.cut > 0) {
+			t.Errorf("round %d: %d cut, noticed: %t, %v", round, model.cut, noticed, err)
+		}
+		cuts += min(model.cut, 1)
+	}
+	if cuts < 20 || cuts > 70 {
+		t.Errorf("%d of 90 rounds were cut; both outcomes need testing", cuts)
+	}
+}
+
 func TestACountThatOnlyLooksFullIsNoCut(t *testing.T) {
 	d, count := newDesk(t), 2048
 	answer := must(d.ask(question, func() (ports.Message, error) {

@@ -77,7 +77,7 @@ func (r *run) exhausted() bool { return len(r.activity) >= maxCalls || r.exchang
 
 // ask returns the model's reply to a prompt that it has read whole. One to a prompt that was cut is thrown away.
 func (r *run) ask(ctx context.Context) (ports.Message, error) {
-	for suspect := 0; ; {
+	for {
 		if r.closing || promptTokens(r.prompt()) > r.window.room() {
 			r.window.lastCount = 0
 			if err := r.fitPast(); err != nil {
@@ -91,18 +91,31 @@ func (r *run) ask(ctx context.Context) (ports.Message, error) {
 			return reply, err
 		}
 		r.replies++
-		switch count := reply.PromptTokens; {
-		case r.window.isShort(prompt, count), count == suspect && count > 0:
-			r.window.shrink(count)
-		case suspect == 0 && r.window.looksFull(count):
-			// It may be chance. If it is not, a slightly longer prompt gives the same count.
-			suspect = count
-			r.system += "\nBe exact."
-		default:
-			r.window.accept(prompt, count)
+		cut, err := r.wasCut(ctx, prompt, reply.PromptTokens)
+		if err != nil {
+			return ports.Message{}, err
+		}
+		if !cut {
+			r.window.accept(prompt, reply.PromptTokens)
 			return reply, nil
 		}
+		r.window.shrink(reply.PromptTokens)
 	}
+}
+
+// wasCut reports whether the endpoint, which gave this count for prompt, left part of it out.
+func (r *run) wasCut(ctx context.Context, prompt ports.Prompt, count int) (bool, error) {
+	if r.window.isShort(prompt, count) {
+		return true, nil
+	}
+	if !r.window.looksFull(count) && !r.window.mayLackMessages(prompt, count) {
+		return false, nil
+	}
+	// It may be chance. If it is not, adding to the message that is dropped first leaves the count as it is.
+	prompt.Messages = slices.Clone(prompt.Messages)
+	prompt.Messages[1].Text += probeText
+	probe, err := r.model.Complete(ctx, prompt)
+	return probe.PromptTokens == count, err
 }
 
 // serve runs a reply's calls in order and adds their results to the transcript. They share the room that is spare.

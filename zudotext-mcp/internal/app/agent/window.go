@@ -12,8 +12,12 @@ const (
 	maxReplyTokens = 8192
 	// usualCut is where an endpoint that cuts prompts most often does so.
 	usualCut = 4096
+	// largerCut is Ollama's default on a machine with 24 to 48 GiB of graphics memory.
+	largerCut = 32_768
 	// countingSlack allows for a router whose providers frame one prompt differently.
 	countingSlack = 512
+	// probeText is added to a message to see whether the endpoint counts that message.
+	probeText = "\nBe exact."
 )
 
 // window is what one turn knows of the model's context.
@@ -29,8 +33,10 @@ type window struct {
 	lastCount, lastLength int
 }
 
-// room is what a prompt may take. The rest is for the reply.
-func (w *window) room() int { return int(float64(w.tokens-min(w.tokens/4, maxReplyTokens)) / w.scale) }
+// room is what a prompt may take. The rest is for probeText and the reply.
+func (w *window) room() int {
+	return int(float64(w.tokens-min(w.tokens/4, maxReplyTokens))/w.scale) - mostTokens(probeText)
+}
 
 func promptTokens(prompt ports.Prompt) (tokens int) {
 	for _, tool := range prompt.Tools {
@@ -68,6 +74,20 @@ func (w *window) isShort(prompt ports.Prompt, count int) bool {
 func (w *window) looksFull(count int) bool {
 	power := 1 << (bits.Len(uint(count+2)) - 1)
 	return power >= usualCut/2 && count <= power+2
+}
+
+// mayLackMessages reports whether count is within one of Ollama's default contexts, and the whole prompt may not be.
+// Ollama then drops the oldest messages but the system's and the last, and counts only the rest.
+func (w *window) mayLackMessages(prompt ports.Prompt, count int) bool {
+	if count == 0 || len(prompt.Messages) <= 2 {
+		return false
+	}
+	most := promptTokens(prompt)
+	if w.lastCount > 0 {
+		most = w.lastCount + promptTokens(ports.Prompt{Messages: prompt.Messages[w.lastLength:]})
+	}
+	seen := max(count, w.largest)
+	return seen <= usualCut && most > usualCut || seen <= largerCut && most > largerCut
 }
 
 // accept learns from the count of a prompt that was read whole.
